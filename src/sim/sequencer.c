@@ -27,19 +27,23 @@ bool sequencer_is_needed(const Machine *m, const Packet *packet)
            packet->fixed_duration > MAX_LATENCY;
 }
 
+static void unsettle(Sim *sim)
+{
+    /* Without an exposed pipeline the writes are already done. */
+    sim->unsettled_until = sim->cycle + (sim->m->is_exposed ? MAX_LATENCY : 0);
+    sim->has_settled = false;
+    sim->sequencer_from = 0;
+    sim->surprises++;
+}
+
 void sequencer_issue(Sim *sim, Packet *packet)
 {
     if (rarely(sim->idle))
         idle_follow(sim, packet);
     pipeline_issue(sim, packet);
     if (packet->needs_sequencer &&
-        (packet->late_readers.count || unsettles(sim->m, &packet->writes))) {
-        /* Without an exposed pipeline the writes are already done. */
-        sim->unsettled_until = sim->cycle + (sim->m->is_exposed ? MAX_LATENCY : 0);
-        sim->has_settled = false;
-        sim->sequencer_from = 0;
-        sim->surprises++;
-    }
+        (packet->late_readers.count || unsettles(sim->m, &packet->writes)))
+        unsettle(sim);
 }
 
 /* How many cycles of a wait can pass with nothing to see. */
@@ -75,13 +79,21 @@ static Packet *wait_out(Sim *sim, Packet *packet)
     }
 }
 
+static Packet *enter_handler(Sim *sim, const Packet *entry, Packet *packet)
+{
+    if (sim->debug)
+        debug_note_interrupt(sim->debug, packet);
+    vec_each (write, &entry->writes)
+        if (machine_file_of(sim->m, write.reg)->is_mode)
+            unsettle(sim);
+    return interrupts_take(sim, entry, packet);
+}
+
 static Packet *step(Sim *sim, Packet *packet)
 {
     const Packet *entry = interrupts_ready(sim);
-    if (entry && sim->debug)
-        debug_note_interrupt(sim->debug, packet);
     if (entry)
-        return interrupts_take(sim, entry, packet);
+        return enter_handler(sim, entry, packet);
     if (interrupts_want_invisible(sim))
         interrupts_take_invisible(sim);
     if (sim->debug)
