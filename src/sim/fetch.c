@@ -63,14 +63,15 @@ static void decode_with_headers(Sim *sim, Packet *packet)
         packet->end = header_skip(header, address + fetched.size);
     } while (fetched.continues);
     packet_yield_units(sim->m, packet->instructions.at, packet->instructions.count);
-    if (packet->instructions.count == sim->m->packet_words && spans_beside_header(sim, packet))
+    packet->spans_beside_header = spans_beside_header(sim, packet);
+    if (packet->instructions.count == sim->m->packet_words && packet->spans_beside_header)
         sim_trap(sim, packet->address, "a full packet spans two fetch packets, one with a header");
 }
 
 /* A jump to a register may go to any packet: TI's compiler leaves such packets after calls. */
 void packet_check_target(Sim *sim, const Jump *jump, const Packet *target)
 {
-    if (!sim->m->headers || jump->penalty || !spans_beside_header(sim, target))
+    if (jump->penalty)
         return;
     const Form *form = fetch_with_headers(sim, jump->address).instruction.form;
     for (int i = 0; form && i < form->operand_count; i++)

@@ -119,6 +119,7 @@ struct Packet {
     IntVec distant_cells;          /* see Form.stalls_on */
     Vec(MemoryAccess) accesses;    /* only for stalls, an address-compare buffer or a debugger */
     bool needs_sequencer;          /* see sequencer.c */
+    bool spans_beside_header;      /* lies in two fetch packets, one of which has a header */
 
     const Translation *translation; /* that it belongs to */
     uint32_t address, end;
@@ -140,7 +141,7 @@ struct Packet {
 
 /* fetch.c: traps if there is no valid packet at the address. */
 Packet *packet_at(Sim *sim, uint32_t address);
-/* Traps if header words forbid the jump to go there. */
+/* Traps unless the jump may go to a packet that spans beside a header. */
 void packet_check_target(Sim *sim, const Jump *jump, const Packet *target);
 /* A packet that counts as being at the first address, of the instructions at the others. */
 Packet *packet_of(Sim *sim, const uint32_t *addresses, int count);

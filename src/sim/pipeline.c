@@ -347,10 +347,10 @@ static Packet *land_jump(Sim *sim, Packet *packet, JumpInFlight flight, uint32_t
     if (jump->link != NO_REGISTER)
         write_link(sim, jump, following);
     Packet *target = packet->last_target;
-    if (!target || target->address != flight.target || target->translation != sim->translation) {
+    if (!target || target->address != flight.target || target->translation != sim->translation)
         target = packet->last_target = packet_at(sim, flight.target);
+    if (rarely(target->spans_beside_header))
         packet_check_target(sim, jump, target);
-    }
     bool is_followed = !stays_home(sim, jump, packet, target) || sim->options->counts;
     if (rarely(sim->step))
         step_note_landing(sim->step, jump, following, target, is_followed);
