@@ -44,8 +44,10 @@ static void read_hash_line(Reader *r)
     const char *end = r->next + strcspn(r->next, "\n");
     /* GNU ld has comments that start so. */
     if (isalpha((unsigned char)r->next[1 + (r->is_ti ? strspn(r->next + 1, " \t") : 0)]))
-        fail(position_of(r), r->is_ti ? "an unknown directive, or one that was not preprocessed"
-                                      : "a GNU linker script is not preprocessed");
+        fail(position_of(r),
+             r->is_ti
+                 ? "an unknown directive, or one that was not preprocessed"
+                 : "a GNU linker script is not preprocessed; name a TI command file without -T");
     if (r->next[1] == ' ' && isdigit((unsigned char)r->next[2])) {
         char *rest;
         long line = strtol(r->next + 2, &rest, 10);

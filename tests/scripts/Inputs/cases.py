@@ -206,6 +206,7 @@ def errors():
         ("\nPHDRS { }", "s.ld:2:1: error: PHDRS is not supported"),
         ("SECTIONS { OVERLAY : { } }", "OVERLAY is not supported"),
         ("sections { }", "expected a command such as MEMORY or SECTIONS"),
+        ("#define STACK 0x100", "name a TI command file without -T"),
         ('ASSERT(1 > 2, "100%s wrong")', "s.ld:1:1: error: 100%s wrong"),
         ("a = b; b = a;", "undefined symbol 'b'"),
         ("a = 1 / (2 - 2);", "division by zero"),
