@@ -68,11 +68,11 @@ campaign-tools: all
 optimal: all
 	@bench/optimal.py $(ARGS)
 
-.PHONY: energy growth
+.PHONY: energy growth tables
 demo: all
 	@PATH="$(CURDIR)/build:$$PATH" examples/demo $(ARGS)
 
-record clusters transformations energy growth: host-compiler
+record clusters transformations energy growth tables: host-compiler
 	@bench/$@.py $(ARGS)
 
 .PHONY: banks offsets

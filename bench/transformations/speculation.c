@@ -2,6 +2,10 @@
 /* Against: --machine=magnolia --set watch_entries=8 --skip=speculation */
 #include <stdio.h>
 
+#ifndef PLACE
+#define PLACE random >> 21
+#endif
+
 enum { SIZE = 1024, BINS = 2048 };
 static float bins[BINS], weights[SIZE];
 static short places[SIZE];
@@ -17,7 +21,7 @@ int main(void)
     unsigned random = 1;
     for (int i = 0; i < SIZE; i++) {
         random = random * 1664525 + 1013904223;
-        places[i] = (short)(random >> 21);
+        places[i] = (short)(PLACE);
         weights[i] = (float)(i % 100);
     }
     kernel(bins, places, weights, SIZE);
