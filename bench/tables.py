@@ -71,8 +71,8 @@ def gathering(work: Path) -> Rows:
         target.at("0").cc("-w", "-c", source, "-o", work / "plain.o")
         own = function_sizes(work / "plain.o")
         cycles, sizes = [], []
-        for options in (["-fno-section-anchors"], []):
-            target.cc("-w", "-flto", *options, source, "-o", work / "program")
+        for option in ("-fno-section-anchors", "-fsection-anchors"):
+            target.cc("-w", "-flto", option, source, "-o", work / "program")
             # Its exit status is its checksum.
             command = toolchain.simulator_command(work / "program", "--stats=-")
             stats = toolchain.run("sh", "-c", f"{toolchain.shell_line(command)} || true").stdout
@@ -89,11 +89,12 @@ def compact(work: Path) -> Rows:
     for name in ("png_encode", "jpeg_encode", "sprintf"):
         groups[name] = [ROOT / f"bench/applications/libraries/{name}.c"]
 
-    def size(source: Path, level: str, options: list[str]) -> int:
+    def size(source: Path, level: str, is_compact: bool) -> int:
+        options = [] if is_compact else ["-mno-compact"]
         Target("c674x", level).cc(*FLAGS, *options, "-c", source, "-o", work / "code.o")
         return text_bytes(work / "code.o")
 
-    builds = [(level, options) for level in "s2" for options in (["-mno-compact"], [])]
+    builds = [(level, is_compact) for level in "s2" for is_compact in (False, True)]
     for name, sources in groups.items():
         yield [name, *(sum(size(source, *build) for source in sources) for build in builds)]
 

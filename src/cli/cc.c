@@ -64,7 +64,7 @@ typedef enum {
     NO_MERGE,
     FUNCTION_SECTIONS,
     DATA_SECTIONS,
-    NO_GATHERING,
+    GATHERING,
     NO_COMPACT,
     ENERGY,
     NO_HEADERS,
@@ -249,7 +249,8 @@ static const Option options[] = {
     OPTION("-mno-compact", BARE, NO_COMPACT),
     OPTION("-fschedule-energy", BARE, ENERGY),
     OPTION("-fno-schedule-energy", BARE, ENERGY),
-    OPTION("-fno-section-anchors", BARE, NO_GATHERING),
+    OPTION("-fsection-anchors", BARE, GATHERING),
+    OPTION("-fno-section-anchors", BARE, GATHERING),
     OPTION("-fprofile-use", JOINED, PROFILE),
     REFUSES("-fprofile-generate", JOINED, NEEDS_NO_COUNTERS),
     REFUSES("-fprofile-instr-generate", JOINED, NEEDS_NO_COUNTERS),
@@ -429,7 +430,7 @@ static void apply(Command *c, const Option *option, const char *value)
     case NO_MERGE: driver->is_whole_program = false; break;
     case FUNCTION_SECTIONS: driver->separates_functions = !strstr(flag, "-fno-"); break;
     case DATA_SECTIONS: driver->separates_data = !strstr(flag, "-fno-"); break;
-    case NO_GATHERING: driver->compile.leaves_variables_apart = true; break;
+    case GATHERING: driver->compile.leaves_variables_apart = strstr(flag, "-fno-") != NULL; break;
     case NO_LIBRARY: driver->without_library = true; break;
     case NO_START_FILES: driver->script->omits_start_files = true; break;
     case BARE_METAL: driver->script->places = true; break;
