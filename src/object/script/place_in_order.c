@@ -135,7 +135,8 @@ static void place(Layout *l, Output *output, const Output *before, Region *anywh
     if (part->size && l->regions.count && !output->region && !spec->run.address &&
         !output->neighbour)
         layout_fail(l, spec->at, "%s has no region: give it one with '>'", spec->name);
-    if (!part->size && !moves_dot(output))
+    /* With neither inputs nor padding it is not allocated, so its alignment takes no room. */
+    if (!part->size && !(moves_dot(output) && output->has_inputs))
         return;
     if (!output->load_region)
         region->previous = output;

@@ -161,6 +161,12 @@ def gnu_form():
         "-u at_h_bss lib.a",
         at_h_stack=0x400,
     )
+    places(
+        "MEMORY { R : o = 0x1020, l = 64K } SECTIONS {"
+        " .none : ALIGN(256) { . = ALIGN(32); } > R .all : { *(.one) *(*) } > R }",
+        "gnu",
+        at_a_one=0x1020,
+    )
     places("INPUT(a.o) sum = at_a_two - at_a_one;", "gnu", "", sum=120)
 
 
